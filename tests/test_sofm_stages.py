@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from minisom import MiniSom
 from skimage.morphology import reconstruction
 
 from fuzzyseg import InputError
@@ -9,7 +10,7 @@ from fuzzyseg.samples.photos import photo
 from fuzzyseg.sofm_fi.fuzzification import histogram_curves
 from fuzzyseg.sofm_fi.prototypes import cluster_peaks
 from fuzzyseg.sofm_fi.sampling import draw_sample, shuffled_sample
-from fuzzyseg.sofm_fi.som import u_matrix
+from fuzzyseg.sofm_fi.som import MapSettings, fit_map, u_matrix
 
 SMALL = photo("astronaut")[::13, ::13].copy()  # so small that every pixel is sampled
 
@@ -99,3 +100,12 @@ def test_every_refined_class_wins_at_its_prototype(trained):
     classifier = RefinedRecipe().classifier(trained)
     integrals = classifier.integrals(np.float32(classifier.prototypes))
     assert integrals.argmax(axis=1).tolist() == list(range(RefinedRecipe.n_classes))
+
+
+def test_the_compiled_steps_train_the_same_map_as_minisom_alone():
+    sample = np.random.default_rng(0).random((300, 4))
+    plain = MiniSom(6, 6, 4, sigma=3, sigma_decay_function="inverse_decay_to_one", random_seed=5)
+    plain.random_weights_init(sample)
+    plain.train(sample, 700)
+    trained = fit_map(None, sample, sample, MapSettings("bands", 6, 700, 0, seed=5))
+    assert trained.weights == pytest.approx(plain.get_weights(), abs=1e-12)

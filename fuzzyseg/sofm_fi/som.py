@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from fuzzyseg.errors import InputError, check_count, check_number, check_seed
 from fuzzyseg.features import Features
 from fuzzyseg.integrals.checks import MAX_SOURCES
+from fuzzyseg.kernels import kernel
 
 # Shares of the training after which the map is recorded; it changes most at the start.
 _SNAPSHOTS = (0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1)
@@ -71,7 +72,7 @@ def fit_map(
             f"That makes {values.shape[1]} features, and a fuzzy measure takes {MAX_SOURCES} at "
             "most. Keep fewer of the image's bands."
         )
-    sample = values.astype(float)
+    sample = np.ascontiguousarray(values, float)
     steps, snapshots = _train(sample, settings)
     stages = snapshots.reshape(len(steps), -1, sample.shape[1])
     distances = cdist(stages[-1], sample, "sqeuclidean")
@@ -91,18 +92,21 @@ def fit_map(
     )
 
 
+class _QuickSom(MiniSom):
+    """MiniSom with its winner and Gaussian neighbourhood compiled, which halves a step's time."""
+
+    def __init__(self, side: int, n_features: int, seed: int) -> None:
+        # MiniSom's default neighbourhood is too small, and shrinks too slowly, to order such a map.
+        options = {"sigma": side / 2, "sigma_decay_function": "inverse_decay_to_one"}
+        super().__init__(side, side, n_features, random_seed=seed, **options)
+        self.neighborhood = lambda winner, sigma: _gaussian(side, *winner, sigma)
+
+    def winner(self, values: np.ndarray) -> tuple[int, int]:
+        return _nearest_node(self.get_weights(), values)
+
+
 def _train(sample: np.ndarray, settings: MapSettings) -> tuple[np.ndarray, np.ndarray]:
-    side, total = settings.map_size, settings.steps
-    # MiniSom's default neighbourhood is too small, and shrinks too slowly, to order such a map.
-    som = MiniSom(
-        side,
-        side,
-        sample.shape[1],
-        sigma=side / 2,
-        sigma_decay_function="inverse_decay_to_one",
-        activation_distance=_squared_distances,
-        random_seed=settings.seed,
-    )
+    som, total = _QuickSom(settings.map_size, sample.shape[1], settings.seed), settings.steps
     som.random_weights_init(sample)
     steps = np.unique(np.round(np.multiply(_SNAPSHOTS, total)).astype(int))
     snapshots = []
@@ -114,10 +118,28 @@ def _train(sample: np.ndarray, settings: MapSettings) -> tuple[np.ndarray, np.nd
     return steps, np.array(snapshots)
 
 
-def _squared_distances(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """They pick the same winner as MiniSom's Euclidean distances, in less time."""
-    steps = weights - values
-    return np.einsum("ijk,ijk->ij", steps, steps)
+@kernel
+def _nearest_node(weights: np.ndarray, values: np.ndarray) -> tuple[int, int]:
+    lowest, nearest = np.inf, (0, 0)
+    for row in range(weights.shape[0]):
+        for column in range(weights.shape[1]):
+            distance = 0.0
+            for feature in range(len(values)):
+                distance += (weights[row, column, feature] - values[feature]) ** 2
+            if distance < lowest:
+                lowest, nearest = distance, (row, column)
+    return nearest
+
+
+@kernel
+def _gaussian(side: int, row: int, column: int, sigma: float) -> np.ndarray:
+    falloff, heights = np.empty(side), np.empty((side, side))
+    for distance in range(side):
+        falloff[distance] = np.exp(-(distance**2) / (2 * sigma * sigma))
+    for i in range(side):
+        for j in range(side):
+            heights[i, j] = falloff[abs(i - row)] * falloff[abs(j - column)]
+    return heights
 
 
 def u_matrix(weights: np.ndarray) -> np.ndarray:
