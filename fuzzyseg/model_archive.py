@@ -25,6 +25,11 @@ def archive_bytes(
     return buffer.getvalue()
 
 
+def is_model_archive(path: str | os.PathLike[str]) -> bool:
+    """Whether a .npz file is a model that was saved here, rather than a user's own arrays."""
+    return zipfile.is_zipfile(path) and (zipfile.Path(path) / "header.npy").exists()
+
+
 def read_archive(
     source: str | os.PathLike[str] | IO[bytes],
     kind: str,

@@ -3,7 +3,6 @@
 import functools
 import os
 import sys
-import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ import click
 from ..batch import Job, Result, run_batch
 from ..errors import InputError
 from ..io import IMAGE_SUFFIXES, MASK_SUFFIXES, Source, is_own_file, load_mask
+from ..model_archive import is_model_archive
 from ..pairing import pair_files
 
 
@@ -143,6 +143,11 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Source], overwrite: 
         )
 
 
+def check_model_name(path: Path | None) -> None:
+    if path and path.suffix.lower() != ".npz":
+        raise InputError("--save-model takes a name that ends in .npz.")
+
+
 def _identity(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_dev, status.st_ino
@@ -167,8 +172,8 @@ def _check_writable(output: Path) -> None:
 def _is_users_own(path: Path) -> bool:
     if path.suffix.lower() in IMAGE_SUFFIXES:
         return not is_own_file(path)
-    if path.suffix.lower() == ".npz":  # of these, only the models saved here have a header
-        return not zipfile.is_zipfile(path) or not (zipfile.Path(path) / "header.npy").exists()
+    if path.suffix.lower() == ".npz":
+        return not is_model_archive(path)
     # An annotation shares its ending with reports, which may be replaced.
     with suppress(InputError):
         return path.suffix.lower() in MASK_SUFFIXES and bool(load_mask(path, warn=False))

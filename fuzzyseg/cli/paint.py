@@ -7,7 +7,7 @@ import click
 import numpy as np
 
 from fuzzyseg.arrays import count_values, valid_pixels
-from fuzzyseg.cli.common import PATH, bands_option, images_argument
+from fuzzyseg.cli.common import PATH, bands_option, check_model_name, images_argument
 from fuzzyseg.cli.segmenting import Outputs, Plan, output_options
 from fuzzyseg.errors import InputError, check_number
 from fuzzyseg.io import LoadedImage, LoadedMask, Source, load_mask, source_name
@@ -75,8 +75,7 @@ def paint(
     elif strokes is None:
         raise InputError("Give --strokes, or a saved class model with --model.")
     elif classes or save_model:
-        if save_model and save_model.suffix.lower() != ".npz":
-            raise InputError("--save-model takes a name that ends in .npz.")
+        check_model_name(save_model)
         files = mask_files(strokes)
         paths = [strokes, *(file for file in files if isinstance(file, Path))]
         plan = Plan(images, outputs, also_reads=paths, also_writes=[save_model])

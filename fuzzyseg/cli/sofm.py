@@ -8,7 +8,7 @@ from typing import Any
 import click
 import numpy as np
 
-from fuzzyseg.cli.common import PATH, bands_option, images_argument
+from fuzzyseg.cli.common import PATH, bands_option, check_model_name, images_argument
 from fuzzyseg.cli.segmenting import Outputs, Plan, output_options
 from fuzzyseg.errors import InputError
 from fuzzyseg.io import LoadedImage, LoadedMask
@@ -60,8 +60,7 @@ def sofm(
     model = _saved_model(model_path, **settings) if model_path else None
     name = settings.pop("recipe", next(iter(RECIPES)))
     recipe = model.recipe if model else make_recipe(name, **settings)
-    if save_model and save_model.suffix.lower() != ".npz":
-        raise InputError("--save-model takes a name that ends in .npz.")
+    check_model_name(save_model)
     plan = Plan(images, outputs, also_reads=[model_path], also_writes=[save_model])
     if recipe.needs_network:
         fetch_network()
