@@ -1,4 +1,4 @@
-"""Score FISFS and its baselines on the held-out half of DATA/objects.
+"""Score FISFS and its baselines on the held-out half of DATA/objects, and on groups in DATA/bsds.
 
 Each method is given the foreground and the number of objects.
 """
@@ -20,7 +20,9 @@ from skimage.transform import resize
 
 import fuzzyseg as fs
 from benchmarks.fisfs_data import ALIKE, halves, load
-from benchmarks.network_cache import cached_tokens
+from benchmarks.fisfs_groups import ANIMALS, PEOPLE, load_group
+from benchmarks.network_cache import image_tokens
+from fuzzyseg.arrays import as_image
 from fuzzyseg.fisfs import BASELINES
 from fuzzyseg.fisfs.pixels import FEATURE_SETS, Pixels, grey_levels
 from fuzzyseg.learned.splitting import choice, proposals
@@ -30,7 +32,6 @@ from fuzzyseg.regions import enlarge
 
 @dataclass(frozen=True)
 class Case:
-    photo: Path
     image: np.ndarray
     objects: np.ndarray  # the reference, from which only simulated clicks may take more than this
 
@@ -47,7 +48,7 @@ def refined(case: Case, **options: Any) -> np.ndarray:
 
 
 def deep(case: Case, **options: Any) -> np.ndarray:
-    return refined(case, recipe="deep", tokens=cached_tokens(case.photo), **options)
+    return refined(case, recipe="deep", tokens=image_tokens(case.image), **options)
 
 
 def baseline(name: str, case: Case) -> np.ndarray:
@@ -61,9 +62,13 @@ def scikit_fuzzy(name: str, case: Case) -> np.ndarray:
     return pixels.label(name, skfuzzy.cmeans(points.T, count, 2, 1e-3, 100, seed=0)[0])
 
 
-def resized(factor: float, case: Case) -> np.ndarray:
+def in_grey(method: Method, case: Case) -> np.ndarray:
+    return method(replace(case, image=as_image(rgb2gray(case.image))))
+
+
+def resized(factor: float, method: Method, case: Case) -> np.ndarray:
     shape = np.multiply(case.objects.shape, factor).astype(int)
-    labels = refined(Case(case.photo, resize(case.image, shape), enlarge(case.objects, shape)))
+    labels = method(Case(resize(case.image, shape), enlarge(case.objects, shape)))
     nearest = ndimage.distance_transform_edt(labels == 0, return_indices=True)[1]
     return enlarge(labels[tuple(nearest)], case.objects.shape) * (case.objects > 0)
 
@@ -128,28 +133,50 @@ PARTS: dict[str, Callable[[], dict[str, Method]]] = {
         for t_max in (0, 0.01, 0.03, 0.05, 0.059, 0.1, 0.2)
     },
     "robustness": lambda: {
-        "Refined, seed 1": partial(refined, seed=1),
-        "Refined, half the width and height": partial(resized, 0.5),
-        "Refined, grey": lambda case: refined(replace(case, image=rgb2gray(case.image))),
-        "Refined, one click an object": partial(clicked, refined),
-        "Deep, seed 1": partial(deep, seed=1),
-        "Deep, one click an object": partial(clicked, deep),
+        f"{name}, {change}": varied
+        for name, method in {"Refined": refined, "Deep": deep}.items()
+        for change, varied in {
+            "seed 1": partial(method, seed=1),
+            "half the width and height": partial(resized, 0.5, method),
+            "grey": partial(in_grey, method),
+            "one click an object": partial(clicked, method),
+        }.items()
+    },
+    "groups": lambda: {
+        **PARTS["recipes"](),
+        "FISFS, paper": partial(refined, recipe="paper"),
+        "FCM on PL": partial(baseline, "FCM-PL"),
     },
 }
+# The cases by name, and the names in each column of the table.
+Cases = tuple[dict[str, Case], dict[str, set[str]]]
 
 
-def tables(data: Path, parts: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
-    cases = {photo.stem: Case(photo, *load(photo)) for photo in halves(data)[1]}
-    references = {name: case.objects for name, case in cases.items()}
-    within = {name: objects > 0 for name, objects in references.items()}
-    apart = {name for name in cases if label(references[name]).max() == label(within[name]).max()}
-    groups = {
+def held_out(data: Path) -> Cases:
+    cases = {photo.stem: Case(*load(photo)) for photo in halves(data)[1]}
+    apart = {
+        name
+        for name, case in cases.items()
+        if label(case.objects).max() == label(case.objects > 0).max()
+    }
+    return cases, {
         "All": set(cases),
         "Touching": set(cases) - apart,
         "Apart": apart,
         "Alike": {name for name in cases if int(name) in ALIKE},
     }
+
+
+def groups(data: Path) -> Cases:
+    cases = {name: Case(*load_group(data, name)) for name in PEOPLE | ANIMALS}
+    return cases, {"All": set(cases), "People": set(PEOPLE), "Animals": set(ANIMALS)}
+
+
+def tables(data: Path, parts: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
     for part in parts:
+        cases, columns = groups(data) if part == "groups" else held_out(data)
+        references = {name: case.objects for name, case in cases.items()}
+        within = {name: objects > 0 for name, objects in references.items()}
         results = {
             title: {name: partial(method, case) for name, case in cases.items()}
             for title, method in PARTS[part]().items()
@@ -157,9 +184,9 @@ def tables(data: Path, parts: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame
         report = fs.compare(results, references, within, scores=["average_error"])
         errors = report.images.pivot(index="image", columns="method", values="average_error")
         means = {
-            f"{group} ({len(names)})": errors.loc[sorted(names), list(results)].mean()
-            for group, names in groups.items()
+            f"{column} ({len(names)})": errors.loc[sorted(names), list(results)].mean()
+            for column, names in columns.items()
         }
-        yield f"FISFS on held-out objects, average error in %: {part}", pd.DataFrame(means).round(2)
-        if part == "recipes":
-            yield "Their difference, with its 95 % interval", report.differences
+        yield f"FISFS, average error in %: {part}", pd.DataFrame(means).round(2)
+        if part in ("recipes", "groups"):
+            yield "Differences, with their 95 % intervals", report.differences

@@ -1,4 +1,4 @@
-"""The network's tokens of each photo, kept on disk so that fits and benchmarks run it once."""
+"""The network's tokens of each image, kept on disk so that fits and benchmarks run it once."""
 
 import hashlib
 import io
@@ -14,11 +14,16 @@ from fuzzyseg.sources.network import network_tokens
 FOLDER = Path(tempfile.gettempdir()) / "fuzzyseg-tokens"
 
 
-def cached_tokens(photo: Path) -> np.ndarray:
-    """`network_tokens` of a photo, rounded to half precision. Delete `FOLDER` to start afresh."""
-    path = FOLDER / f"{hashlib.sha256(Path(photo).read_bytes()).hexdigest()}.npy"
+def image_tokens(image: np.ndarray) -> np.ndarray:
+    """`network_tokens`, rounded to half precision: 2 MB an image. Delete `FOLDER` to free them."""
+    digest = hashlib.sha256(repr(image.shape).encode() + image.tobytes()).hexdigest()
+    path = FOLDER / f"{digest}.npy"
     if not path.exists():
         buffer = io.BytesIO()
-        np.save(buffer, network_tokens(fs.read_image(photo)).astype(np.float16))
+        np.save(buffer, network_tokens(image).astype(np.float16))
         write_atomically(path, buffer.getvalue())
     return np.load(path).astype(np.float32)
+
+
+def cached_tokens(photo: Path) -> np.ndarray:
+    return image_tokens(fs.read_image(photo))
