@@ -54,7 +54,9 @@ def _shape(shape: tuple[int, ...], count: int, alike: bool, rng: np.random.Gener
     """An ellipse, a rectangle or a ragged blob, of any size and often turned."""
     y, x = np.indices(shape) - (rng.uniform(0.1, 0.9, 2) * shape)[:, None, None]
     angle = rng.choice([0, rng.uniform(0, np.pi)])
-    size = min(shape) * (rng.uniform(0.15, 0.55) / count**0.5 if alike else rng.uniform(0.04, 0.45))
+    largest = rng.choice([0.08, 0.45], p=[0.3, 0.7])  # a colour of its own shows a tiny object too
+    share = rng.uniform(0.15, 0.55) / count**0.5 if alike else rng.uniform(0.025, largest)
+    size = min(shape) * share
     stretch = rng.choice([1, rng.uniform(1, 1.4 if alike else 3)]) ** rng.choice([-1, 1])
     along = (x * np.cos(angle) + y * np.sin(angle)) / (size * stretch)
     across = (y * np.cos(angle) - x * np.sin(angle)) / (size / stretch)

@@ -1,97 +1,29 @@
 """Refit the models of refined and deep FISFS on the first half of DATA/objects.
 
-python -m benchmarks.fisfs_fit DATA [--recipe refined|deep]
+python -m benchmarks.fisfs_fit DATA [--recipe refined|deep] [--cross-validate]
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 import numpy as np
-from PIL import Image
 
-from benchmarks import network_cache
-from benchmarks.fisfs_data import halves, load, write_card
-from benchmarks.fisfs_drawn import drawn_scene
-from benchmarks.fisfs_projection import FOLDS, out_of_fold
+from benchmarks.fisfs_data import halves, write_card
+from benchmarks.fisfs_examples import Example, make_examples
+from benchmarks.fisfs_ranking import make_contest, tune_on_contests
+from benchmarks.fisfs_scenes import FOLDS, describe_scenes
 from benchmarks.training import Rows, fit_perceptron
-from fuzzyseg.arrays import as_image
-from fuzzyseg.learned.perceptron import Cues, Perceptron
-from fuzzyseg.learned.projection import project_tokens
-from fuzzyseg.learned.splitting.evidence import Evidence, border_cues, gather_evidence
-from fuzzyseg.learned.splitting.models import FILES
+from fuzzyseg.kernels import one_blas_thread
+from fuzzyseg.learned.perceptron import Perceptron
+from fuzzyseg.learned.splitting.choice import choose
+from fuzzyseg.learned.splitting.models import FILES, Models
 from fuzzyseg.learned.splitting.objectness import RegionCues
-from fuzzyseg.learned.splitting.pipeline import foreground_superpixels
 from fuzzyseg.learned.splitting.proposals import propose
 from fuzzyseg.learned.splitting.search import Regions, beam_search
-from fuzzyseg.regions import enlarge
-from fuzzyseg.render import display_rgb
 
-VARIANTS, DRAWN_A_PHOTO, STEPS = 8, 7, 5000
+STEPS = 8000
 _SEARCHED_REGIONS = 150  # of each example, beside the proposed ones
-# An image, its numbered objects, and in the deep recipe its projected tokens.
-Scene = tuple[np.ndarray, np.ndarray, np.ndarray | None]
-
-
-@dataclass(frozen=True)
-class Example:
-    fold: int
-    evidence: Evidence
-    border: Cues
-    truth: np.ndarray  # (N, objects): how many pixels of each superpixel lie in each object
-
-    def best_iou(self, regions: np.ndarray) -> np.ndarray:
-        shared = regions @ self.truth
-        return (shared / (shared.sum(1, keepdims=True) + self.truth.sum(0) - shared)).max(axis=1)
-
-
-def variants(
-    photo: Path, embedding: np.ndarray | None, rng: np.random.Generator
-) -> Iterator[Scene]:
-    """The photo, then mirrored, rescaled and recoloured copies, some with an object left out."""
-    original, objects = load(photo)
-    yield original, objects, embedding
-    for number in range(1, VARIANTS):
-        shape = np.int32(rng.uniform(0.55, 1) * rng.uniform(0.9, 1.1, 2) * objects.shape)
-        resized = Image.fromarray(display_rgb(original)).resize(tuple(shape[::-1]))
-        image = as_image(resized) ** np.float32(rng.uniform(0.7, 1.4))
-        labels, across = enlarge(objects, shape), slice(None, None, -1 if number % 2 else 1)
-        if number % 3 == 2:
-            image = image[..., rng.permutation(3)]
-        if number == 7:
-            image = image.mean(axis=2, keepdims=True)
-        if number % 2 == 0 and labels.max() > 2:
-            labels = labels * (labels != rng.integers(1, labels.max() + 1))
-        yield (
-            image[:, across],
-            labels[:, across],
-            None if embedding is None else embedding[:, across],
-        )
-    for _ in range(DRAWN_A_PHOTO):
-        # The photo's tokens say nothing about a drawing, so plain evidence learns to outweigh them.
-        yield *drawn_scene(rng), None if embedding is None else embedding * np.float32(rng.random())
-
-
-def make_examples(photos: Sequence[Path], deep: bool) -> list[Example]:
-    rng, examples = np.random.default_rng(0), []
-    projections = out_of_fold(photos) if deep else {}
-    for number, photo in enumerate(photos):
-        projected = (
-            project_tokens(network_cache.cached_tokens(photo), projections[photo]) if deep else None
-        )
-        for image, objects, embedding in variants(photo, projected, rng):
-            seeds = np.empty((0, 2), int)
-            superpixels = foreground_superpixels(
-                as_image(image), objects > 0, objects.max(), seeds
-            )[0]
-            evidence, truth = (
-                gather_evidence(superpixels, embedding),
-                superpixels.overlap(objects),
-            )
-            truth = truth[:, truth.any(axis=0)] + 1e-6
-            examples.append(Example(number % FOLDS, evidence, border_cues(evidence), truth))
-    return examples
 
 
 def fit_borders(examples: Sequence[Example]) -> Perceptron:
@@ -102,33 +34,55 @@ def fit_borders(examples: Sequence[Example]) -> Perceptron:
     return fit_perceptron(rows, noise=0.2, decay=0.3, steps=STEPS)
 
 
-def region_rows(example: Example, boundary: np.ndarray, rng: np.random.Generator) -> Rows:
+def region_rows(
+    example: Example, cues: RegionCues, proposed: np.ndarray, rng: np.random.Generator
+) -> Rows:
     """The proposed regions, and some that a search meets when its score is the truth plus noise."""
-    evidence, count = example.evidence, example.truth.shape[1]
     regions = Regions(lambda masks: example.best_iou(masks) + rng.normal(0, 0.5, len(masks)))
-    for partitions in propose(evidence, boundary, count, 0).values():
-        regions.numbers(np.vstack(partitions))
-    proposed = len(regions.masks)
-    beam_search(regions, evidence.area, count)
-    searched = rng.permutation(np.arange(proposed, len(regions.masks)))[:_SEARCHED_REGIONS]
-    masks = regions.stack([*range(proposed), *searched])
+    known = len({*regions.numbers(proposed)})
+    beam_search(regions, example.evidence.area, example.count)
+    searched = rng.permutation(np.arange(known, len(regions.masks)))[:_SEARCHED_REGIONS]
+    masks = regions.stack([*range(known), *searched])
     masks = masks[rng.random(len(masks)) < 0.15 + example.best_iou(masks)]  # most are poor
-    return RegionCues(evidence, example.border, boundary, count)(masks), example.best_iou(masks)
+    return cues(masks), example.target(masks)
 
 
-def fit_objects(rows: Sequence[Rows]) -> Perceptron:
-    return fit_perceptron(rows, noise=0.33, decay=0.1, steps=STEPS)
+def fit_models(examples: Sequence[Example], left_out: Sequence[int | None]) -> list[Models]:
+    """A pair of models for each fold of `left_out`, fitted without it. None leaves out no fold."""
+
+    def without(fold: int | None, items: Sequence) -> list:
+        return [item for item, one in zip(items, examples, strict=True) if one.fold != fold]
+
+    def fit_objects(fold: int | None) -> Perceptron:
+        return fit_perceptron(without(fold, rows), noise=0.25, decay=0.1, steps=STEPS)
+
+    # Each stage must learn from results of the stage before that are as poor as on a new photo.
+    folds, rng = dict.fromkeys([*range(FOLDS), *left_out]), np.random.default_rng(0)
+    borders = {fold: fit_borders(without(fold, examples)) for fold in folds}
+    stages = []
+    for one in examples:
+        boundary = borders[one.fold](one.border)
+        proposed = np.vstack(
+            [*map(np.vstack, propose(one.evidence, boundary, one.count, 0).values())]
+        )
+        stages.append((one, RegionCues(one.evidence, one.border, boundary, one.count), proposed))
+    rows = [region_rows(*stage, rng) for stage in stages]
+    objects = {fold: fit_objects(fold) for fold in folds}
+    contests = [make_contest(*stage, objects[stage[0].fold], rng) for stage in stages]
+    return [
+        Models(borders[fold], tune_on_contests(objects[fold], without(fold, contests), STEPS // 5))
+        for fold in left_out
+    ]
 
 
-def fit_models(examples: Sequence[Example]) -> dict[str, Perceptron]:
-    # The object model must learn from border estimates as poor as those on a new photo.
-    unseen = [fit_borders([one for one in examples if one.fold != fold]) for fold in range(FOLDS)]
-    rng = np.random.default_rng(0)
-    rows = [region_rows(one, unseen[one.fold](one.border), rng) for one in examples]
-    return {"border": fit_borders(examples), "object": fit_objects(rows)}
+def cross_validated_error(example: Example, models: Sequence[Models]) -> float:
+    no_hints = np.zeros((0, len(example.truth)), bool)
+    memberships = choose(example.evidence, models[example.fold], example.count, no_hints, 0)[2]
+    return example.error(memberships == memberships.max(axis=0))
 
 
-def save(models: dict[str, Perceptron], path: Path, recipe: str, photos: Sequence[Path]) -> None:
+def save(fitted: Models, path: Path, recipe: str, photos: Sequence[Path]) -> None:
+    models = fitted._asdict()
     arrays = {
         f"{name}_{part}": array for name, one in models.items() for part, array in vars(one).items()
     }
@@ -136,9 +90,8 @@ def save(models: dict[str, Perceptron], path: Path, recipe: str, photos: Sequenc
     purpose = (
         f"The two models of {recipe} FISFS, each a perceptron with one hidden layer. The border "
         "model rates how likely a border between superpixels is to part two objects, and the "
-        f"object model how well a region matches one. They were fitted on {VARIANTS} mirrored, "
-        "rescaled and recoloured versions of each photo, and on "
-        f"{DRAWN_A_PHOTO * len(photos)} drawn scenes."
+        "object model how well a region matches one. They were fitted on "
+        f"{describe_scenes()}, and on drawn scenes."
     )
     cues = [f"The {name} model: {', '.join(one.cues)}." for name, one in models.items()]
     write_card(path, purpose, cues, photos, "fisfs_fit")
@@ -150,13 +103,20 @@ def save(models: dict[str, Perceptron], path: Path, recipe: str, photos: Sequenc
     "--recipe", "recipes", type=click.Choice(list(FILES)), multiple=True, default=list(FILES)
 )
 @click.option("--output", type=click.Path(path_type=Path), help="Another folder to write to.")
-def main(data: Path, recipes: Sequence[str], output: Path | None) -> None:
+@click.option("--cross-validate", is_flag=True, help="Print the folds' error, and write nothing.")
+@one_blas_thread()
+def main(data: Path, recipes: Sequence[str], output: Path | None, cross_validate: bool) -> None:
     photos = halves(data)[0]
     for recipe in recipes:
-        path = output / FILES[recipe].name if output else FILES[recipe]
         examples = make_examples(photos, deep=recipe == "deep")
-        save(fit_models(examples), path, recipe, photos)
-        click.echo(f"Wrote {path.name} from {len(examples)} examples.")
+        if cross_validate:
+            models = fit_models(examples, range(FOLDS))
+            errors = [cross_validated_error(one, models) for one in examples if not one.drawn]
+            click.echo(f"{recipe}: {np.mean(errors):.2f} % on {len(errors)} scenes from photos.")
+        else:
+            path = output / FILES[recipe].name if output else FILES[recipe]
+            save(fit_models(examples, [None])[0], path, recipe, photos)
+            click.echo(f"Wrote {path.name} from {len(examples)} examples.")
 
 
 if __name__ == "__main__":

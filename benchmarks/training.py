@@ -1,6 +1,7 @@
 """Gradient descent for the fitted models."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
@@ -9,6 +10,8 @@ from fuzzyseg.learned.perceptron import Cues, Perceptron, standardise
 
 # The cues of some borders or regions, and for each what the model should give, from 0 to 1.
 Rows = tuple[Cues, np.ndarray]
+# Standardised cues (B, C), and a function from their log-odds to the loss's slope along those.
+Batch = tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]
 _UNITS, _BATCH, _LEARNING_RATE = 64, 256, 0.01
 
 
@@ -36,15 +39,35 @@ def fit_perceptron(rows: Sequence[Rows], noise: float, decay: float, steps: int)
     size = np.abs(table).mean(axis=0, dtype=float) / 2 + 1e-9
     squeezed = np.arcsinh(table / size)
     scaling = np.float32([size, squeezed.mean(axis=0), squeezed.std(axis=0) + 1e-6])
-    table = np.column_stack([standardise(table, scaling), np.ones_like(targets)]).copy("C")
+    table = standardise(table, scaling).copy("C")
     hidden = np.float32(rng.normal(0, len(names) ** -0.5, (len(names) + 1, _UNITS)))
     output = np.float32([*rng.normal(0, 0.05, _UNITS), np.log(targets.mean() + 1e-6)])
-    layers = [Adam(weights, _LEARNING_RATE, steps, decay) for weights in (hidden, output)]
-    for batch in rng.integers(len(table), size=(steps, _BATCH)):
-        inputs = table[batch]
-        inputs[:, :-1] += noise * rng.standard_normal((_BATCH, len(names)), np.float32)
+    batches = (
+        (table[batch], lambda odds, batch=batch: expit(odds) - targets[batch])
+        for batch in rng.integers(len(table), size=(steps, _BATCH))
+    )
+    start = Perceptron(np.array(names), hidden, output, scaling)
+    return descend(start, batches, rng, noise=noise, decay=decay, steps=steps, rate=_LEARNING_RATE)
+
+
+def descend(
+    start: Perceptron,
+    batches: Iterable[Batch],
+    rng: np.random.Generator,
+    *,
+    noise: float,
+    decay: float,
+    steps: int,
+    rate: float,
+) -> Perceptron:
+    """`start` after a step of Adam for each of `steps` batches."""
+    hidden, output = start.hidden.copy(), start.output.copy()
+    layers = [Adam(weights, rate, steps, decay) for weights in (hidden, output)]
+    for cues, slopes in batches:
+        noisy = cues + noise * rng.standard_normal(cues.shape, np.float32)
+        inputs = np.column_stack([noisy, np.ones(len(cues), np.float32)])
         units = np.maximum(inputs @ hidden, 0)
-        errors = expit(units @ output[:-1] + output[-1]) - targets[batch]
+        errors = np.float32(slopes(units @ output[:-1] + output[-1]))
         layers[0].step(inputs.T @ ((units > 0) * np.outer(errors, output[:-1])))
         layers[1].step(np.append(errors @ units, errors.sum()))
-    return Perceptron(np.array(names), hidden, output, scaling)
+    return replace(start, hidden=hidden, output=output)

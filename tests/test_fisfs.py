@@ -68,6 +68,14 @@ def test_alike_objects_are_cut_at_their_neck():
     assert error(image, truth) < 2 < error(image, truth, recipe="paper")
 
 
+@pytest.mark.parametrize("side", [4, 7, 10])
+def test_a_crowd_of_touching_discs_of_one_colour_is_cut_at_the_necks(side):
+    cell, within_cell = np.divmod(np.indices((38 * side, 38 * side)), 38)
+    truth = (cell[0] * side + cell[1] + 1) * (np.hypot(*(within_cell - 18.5)) < 20.5)
+    image = np.random.default_rng(0).normal(0.1 + 0.6 * (truth > 0), 0.02)
+    assert error(image, truth) < 2
+
+
 def test_a_glint_on_a_shaded_surface_is_not_an_object():
     truth = stacked(disc(100, 90, 70), disc(100, 210, 65))
     mottled = 0.3 + 0.15 * np.sin(ROWS / 9) * np.sin(COLUMNS / 11)
@@ -150,6 +158,22 @@ def test_overlapping_jobs_leave_no_limit_on_blas():
 @pytest.mark.parametrize("name", ["Passing horses", "Coin on a coin", "Zebras and a horse"])
 def test_the_deep_recipe_splits_the_samples(network, name):
     assert error(scene(name).image, scene(name).reference, recipe="deep") < 3
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_deep_recipe_tells_flat_shapes_by_colour(network, layout):
+    colours = np.array([(0, 0, 0), (0.2, 0.3, 0.2), (0.9, 0.5, 0.9), (0.55, 0.9, 0.55)])
+    assert error(colours[LAYOUTS[layout]], LAYOUTS[layout], recipe="deep") < 1
+
+
+@pytest.mark.parametrize("recipe", ["refined", "deep"])
+def test_a_small_object_on_a_plain_one_takes_none_of_it(network, recipe):
+    rng = np.random.default_rng(11)
+    for radius in range(7, 19, 2):
+        truth = stacked(box(20, 20, 180, 280), disc(*rng.uniform(45, (155, 255)), radius))
+        colours = rng.random((3, 3))
+        colours[2] = (colours[1] + 0.5) % 1
+        assert error(colours[truth], truth, recipe=recipe) < 1
 
 
 def test_the_deep_recipe_takes_grey_and_chosen_bands(network):

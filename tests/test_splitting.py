@@ -7,10 +7,20 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
+from scipy.optimize import approx_fprime
+from scipy.special import expit, softmax
 
 import fuzzyseg as fs
-from benchmarks import coco_objects, fisfs_fit, fisfs_projection, network_cache
+from benchmarks import (
+    coco_objects,
+    fisfs_examples,
+    fisfs_fit,
+    fisfs_projection,
+    fisfs_scenes,
+    network_cache,
+)
 from benchmarks.fisfs_drawn import drawn_scene
+from benchmarks.fisfs_ranking import Contest
 from benchmarks.training import fit_perceptron
 from fuzzyseg.arrays import as_image
 from fuzzyseg.learned.projection import EVEN_ODDS, OBJECT_DIMENSIONS, project_tokens
@@ -22,7 +32,7 @@ from fuzzyseg.learned.splitting.objectness import RegionCues
 from fuzzyseg.learned.splitting.pipeline import foreground_superpixels
 from fuzzyseg.learned.splitting.proposals import as_regions, follow_hints, propose
 from fuzzyseg.learned.splitting.search import Regions, beam_search, vote
-from fuzzyseg.render import display_rgb
+from fuzzyseg.regions import enlarge
 
 ROWS, COLUMNS = np.indices((100, 260))
 # Two discs that meet in a neck at column 85, and a third apart from them.
@@ -109,20 +119,21 @@ def test_a_perceptron_learns_what_no_line_separates():
 
 @pytest.fixture
 def data(tmp_path, monkeypatch):
-    """Eight drawn photos, with tokens that hold each object's number under noise."""
-    rng, tokens = np.random.default_rng(0), {}
+    """Eight drawn photos with a grey for each object, and tokens that hold it under noise."""
+    rng = np.random.default_rng(0)
     (tmp_path / "objects").mkdir()
     for number in range(1, 9):
-        image, objects = drawn_scene(rng)
+        objects = drawn_scene(rng)[1]
         photo = tmp_path / "objects" / f"{number}.jpg"
-        Image.fromarray(display_rgb(image)).save(photo)
+        Image.fromarray(np.uint8(32 * objects + 16)).save(photo)
         fs.write_labels(photo.with_suffix(".png"), objects)
-        grid = np.asarray(Image.fromarray(objects).resize((8, 8), Image.Resampling.NEAREST))
-        tokens[photo] = np.float32(
-            np.eye(8).repeat(48, axis=1)[grid] + rng.normal(0, 0.3, (3, 8, 8, 384))
-        )
-    monkeypatch.setattr(network_cache, "FOLDER", tmp_path)
-    monkeypatch.setattr(network_cache, "cached_tokens", tokens.__getitem__)
+
+    def tokens(image):
+        levels = (enlarge(image[..., 0], (8, 8)) * 7.99).astype(int)
+        return np.eye(8).repeat(48, axis=1)[levels] + rng.normal(0, 0.3, (3, 8, 8, 384))
+
+    monkeypatch.setattr(network_cache, "FOLDER", tmp_path / "tokens")
+    monkeypatch.setattr(network_cache, "network_tokens", tokens)
     return tmp_path
 
 
@@ -138,16 +149,63 @@ def test_the_projection_is_refitted(data):
     assert "1, 2, 3, 4\n" in (data / "projection.md").read_text()
 
 
+@pytest.fixture
+def short_fit(monkeypatch):
+    for name in ("RECOLOURED", "CROPS", "COLLAGES"):
+        monkeypatch.setattr(fisfs_scenes, name, 1)
+    monkeypatch.setattr(fisfs_examples, "DRAWN_A_PHOTO", 1)
+    monkeypatch.setattr(fisfs_fit, "STEPS", 200)
+
+
 @pytest.mark.parametrize("recipe", FILES)
-def test_a_recipe_is_refitted(data, monkeypatch, recipe):
-    for name, value in {"VARIANTS": 2, "DRAWN_A_PHOTO": 1, "STEPS": 200}.items():
-        monkeypatch.setattr(fisfs_fit, name, value)
+def test_a_recipe_is_refitted(data, short_fit, recipe):
     run(fisfs_fit.main, data, "--recipe", recipe, "--output", data)
     embedding = np.zeros((5, 13, 48), np.float32) if recipe == "deep" else None
     image, mask, models = as_image(DISCS / 3), DISCS > 0, load_models(data / f"{recipe}.npz")
     labels, _ = split_foreground(image, mask, 3, checked_hints(None, mask)[0], models, embedding, 0)
     assert fs.evaluate(labels, DISCS, mask).average_error < 3
     assert "benchmarks.fisfs_fit DATA" in (data / f"{recipe}.md").read_text()
+
+
+def test_cross_validation_reports_an_error_and_writes_nothing(data, short_fit):
+    done = run(fisfs_fit.main, data, "--recipe", "refined", "--output", data, "--cross-validate")
+    assert 0 <= float(done.output.split()[1]) < 25  # a single region scores 50
+    assert not list(data.glob("*.npz"))
+
+
+def test_scenes_keep_labels_on_their_objects_and_take_none_from_another_fold(tmp_path):
+    photos = [tmp_path / f"{number}.jpg" for number in range(8)]
+    for number, photo in enumerate(photos):
+        colour = (0, 0, 255) if number % fisfs_scenes.FOLDS else (255, 0, 0)
+        Image.fromarray(np.uint8((DISCS[..., None] > 0) * colour)).save(photo)
+        fs.write_labels(photo.with_suffix(".png"), DISCS)
+    scenes = list(fisfs_scenes.photo_scenes(photos, 4))
+    for image, objects in scenes:
+        assert np.mean(image.max(axis=2)[objects > 0] > 0.15) > 0.98
+    for image, objects in scenes[-fisfs_scenes.COLLAGES :]:
+        assert objects.max() > 3 and image[..., 2].max() < 0.5
+
+
+def test_an_examples_error_is_the_papers_average_error():
+    example = fisfs_examples.make_example((as_image(DISCS / 3), DISCS), 0, True, None)
+    region = np.digitize(example.evidence.position[:, 1], [40, 170])
+    superpixels = foreground_superpixels(as_image(DISCS / 3), DISCS > 0, 3, np.empty((0, 2), int))
+    labels = superpixels[0].paint(region + 1, DISCS.shape) * (DISCS > 0)
+    expected = fs.evaluate(labels, DISCS, DISCS > 0).average_error
+    assert example.error(as_regions(region)) == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_contests_slopes_match_finite_differences():
+    rng = np.random.default_rng(0)
+    odds, targets, errors = rng.normal(size=6), rng.random(6), 50 * rng.random(4)
+    uses = np.eye(6)[[0, 1, 2, 3]] + np.eye(6)[[4, 4, 5, 5]]
+
+    def loss(odds):
+        wins = softmax(uses @ expit(odds) ** 2 / 0.1)
+        return np.mean(np.logaddexp(0, odds) - targets * odds) + 0.04 * wins @ errors
+
+    slopes = Contest(None, targets, uses, errors).slopes(odds)
+    assert slopes == pytest.approx(approx_fprime(odds, loss), abs=1e-5)
 
 
 def test_the_objects_folder_is_built_from_coco_files(tmp_path):

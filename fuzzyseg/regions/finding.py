@@ -7,13 +7,14 @@ from scipy import ndimage
 
 from fuzzyseg.arrays import valid_pixels
 from fuzzyseg.features import colour_planes
-from fuzzyseg.regions.filters import gradient
+from fuzzyseg.regions.filters import blur, gradient
 from fuzzyseg.regions.scale import enlarge, reduce_image
 from fuzzyseg.regions.strays import absorb_strays
 from fuzzyseg.regions.superpixels import Superpixels, Window
 from fuzzyseg.regions.watershed import basins, merge_basins, move_borders
 
 _WINDOW_OVER_FOREGROUND = 4  # the most working pixels spent on the box of a sparse foreground
+_NECK_EDGE = 0.1  # the edge strength that a neck of the foreground counts as
 
 
 def find_superpixels(
@@ -38,7 +39,7 @@ def find_superpixels(
     pixels : int
         The working size: how many pixels the image, or its foreground, is reduced to.
     within : bool or int (H, W), optional
-        The foreground, or its numbered pieces. No superpixel spans two pieces.
+        The foreground, or its numbered pieces. No superpixel spans two pieces, and few span a neck.
     seeds : int (K, 2), optional
         Rows and columns that end up in different superpixels, if they are different working pixels.
     compactness : float
@@ -64,9 +65,10 @@ def find_superpixels(
     if within is not None and seeds is not None:
         zones.flat[seeded] = within[tuple(np.transpose(seeds))]
     spacing = max(2.0, (np.count_nonzero(zones) / count) ** 0.5)
-    labels = basins(edges, zones, seeded, spacing)
+    lobes = zones if within is None else _lobes(zones, spacing)
+    labels = basins(edges, lobes, seeded, spacing)
     found = Superpixels(image.shape[:2], window, small, planes, edges, zones, labels)
-    labels = _merged(found, count, seeded, compactness / spacing, distinct)
+    labels = _merged(found, lobes, count, seeded, compactness / spacing, distinct)
     return replace(found, labels=_sharpened(labels, found, seeded))
 
 
@@ -111,15 +113,26 @@ def _working_index(points: np.ndarray | None, window: Window, shape: tuple[int, 
     return np.ravel_multi_index(tuple(cells.T), shape, mode="clip")
 
 
+def _lobes(zones: np.ndarray, spacing: float) -> np.ndarray:
+    """`zones`, cut across their necks. Alike objects that touch there show no edge to follow."""
+    depth = ndimage.distance_transform_edt(np.pad(zones > 0, 1))[1:-1, 1:-1]
+    return basins(-blur(depth[None], 1.5)[0], zones, np.empty(0, np.intp), spacing)
+
+
 def _merged(
-    found: Superpixels, count: int, seeds: np.ndarray, place_weight: float, limit: float
+    found: Superpixels,
+    lobes: np.ndarray,
+    count: int,
+    seeds: np.ndarray,
+    place_weight: float,
+    limit: float,
 ) -> np.ndarray:
     features = found.region_means(found.planes) * (1, 2, 2)
     if place_weight:
         features = np.hstack([features, place_weight * found.centroids])
-    graph = found.graph.with_means(
-        {"features": features}, {"edge": found.border_means(found.edges)}
-    )
+    on_neck = np.not_equal(*replace(found, zones=lobes).node_zones[found.graph.pairs.T])
+    edge = found.border_means(found.edges) + _NECK_EDGE * on_neck
+    graph = found.graph.with_means({"features": features}, {"edge": edge})
     seeded = np.bincount(found.labels.flat[seeds], minlength=found.count + 1)[1:] > 0
     owner = merge_basins(graph, found.node_zones, seeded, count, limit)
     return np.append(0, owner + 1).astype(np.int32).take(found.labels)

@@ -11,6 +11,7 @@ from fuzzyseg.learned.splitting.search import Regions, beam_search, vote
 from fuzzyseg.learned.splitting.trace import Candidate
 from fuzzyseg.regions import linked_groups
 
+SCORE_POWER = 2  # above 1, some exact objects are preferred to many that are half right
 _HINT_PENALTY = 100
 _FRAGMENT = 0.1  # of its region's largest connected part
 
@@ -28,8 +29,9 @@ def choose(
     cues = RegionCues(evidence, border, boundary, count)
 
     def score(masks: np.ndarray) -> np.ndarray:
-        # The square prefers some exact objects to many that are half right.
-        return models.object(cues(masks)) ** 2 - _HINT_PENALTY * _contradicts(masks, hinted)
+        return models.object(cues(masks)) ** SCORE_POWER - _HINT_PENALTY * _contradicts(
+            masks, hinted
+        )
 
     regions, partitions = Regions(score), {}
     for name, (partition, *others) in propose(evidence, boundary, count, seed).items():

@@ -15,7 +15,7 @@ FILES = {recipe: Path(__file__).with_name(f"{recipe}.npz") for recipe in ("refin
 
 class Models(NamedTuple):
     border: Callable[[Cues], np.ndarray]  # the probability that a border parts two objects
-    object: Callable[[Cues], np.ndarray]  # a region's expected IoU with the object it matches best
+    object: Callable[[Cues], np.ndarray]  # near a region's squared IoU with its best match
 
 
 @cache

@@ -12,7 +12,7 @@ from fuzzyseg.learned.splitting.evidence import Evidence, conductance
 from fuzzyseg.regions import Graph, build_hierarchy, linked_groups
 
 MOST_SEARCHED = 16  # with more regions, only the partitions into that many are proposed
-_MOST_CLUSTERS = 64  # with more, the eigenvectors take seconds
+_MOST_CLUSTERS = 256  # with more, the eigenvectors take seconds
 _FEWEST_IN_A_CROWD = 8  # location alone splits a crowd of alike objects well, but not a few
 # Finer partitions than the one asked for are what finds small objects.
 _OTHER_COUNTS = (2, 3, 4, 6, 9, 14, 20)

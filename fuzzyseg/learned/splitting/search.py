@@ -82,7 +82,8 @@ def _shortlist(ranked: np.ndarray, area: np.ndarray) -> np.ndarray:
 def vote(regions: Regions, voters: np.ndarray, area: np.ndarray) -> np.ndarray:
     """(R, N) memberships from the partitions `voters` (P, R), weighted by their scores."""
     totals, count = regions.scores[voters].sum(axis=1), voters.shape[1]
-    doubt = np.clip(1 - totals.max() / count, 1e-3, 1)  # a sure winner needs no second opinion
+    # A sure winner needs no second opinion, or many poor partitions would outvote it together.
+    doubt = np.clip(1 - totals.max() / count, 0.03, 1) ** 2
     weights = np.exp((totals - totals.max()) / (_TEMPERATURE * doubt / max(count, 3)))
     used, voters = np.unique(voters, return_inverse=True)
     masks = regions.stack(used)
