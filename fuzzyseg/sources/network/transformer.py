@@ -16,10 +16,17 @@ _WIDTH, _HEADS, _TRAINED_GRID = 384, 6, 37
 
 # The graph is written in ONNX's text syntax. `pixels` is (1, 3, H, W), and x0 is the sequence of
 # tokens: the class token, then the patches row by row, each with its position's embedding added.
+# Those are resized to the grid by two matrices, which is far quicker than resizing 384 planes.
 _EMBEDDING = f"""
 patches = Conv <strides = [{PATCH}, {PATCH}]> (pixels, patch_weight, patch_bias)
-grid = Shape (patches)
-places = Resize <mode = "cubic", cubic_coeff_a = -0.75> (positions, , , grid)
+height = Shape <start = 2, end = 3> (patches)
+width = Shape <start = 3> (patches)
+down_shape = Concat <axis = 0> (height, trained_side)
+across_shape = Concat <axis = 0> (trained_side, width)
+down = Resize <mode = "cubic", cubic_coeff_a = -0.75> (identity, , , down_shape)
+across = Resize <mode = "cubic", cubic_coeff_a = -0.75> (identity, , , across_shape)
+widened = MatMul (positions, across)
+places = MatMul (down, widened)
 placed = Add (patches, places)
 flat = Reshape (placed, flat_shape)
 rows = Transpose <perm = [0, 2, 1]> (flat)
@@ -96,6 +103,8 @@ def _constants(weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         "patch_weight": weights["embeddings.patch_embeddings.projection.weight"],
         "patch_bias": weights["embeddings.patch_embeddings.projection.bias"],
         "positions": positions[0, 1:].T.reshape(1, _WIDTH, _TRAINED_GRID, _TRAINED_GRID),
+        "identity": np.eye(_TRAINED_GRID, dtype=np.float32),
+        "trained_side": np.array([_TRAINED_GRID], np.int64),
         "class_token": weights["embeddings.cls_token"] + positions[:, :1],
         "flat_shape": np.array([1, _WIDTH, -1], np.int64),
     }
