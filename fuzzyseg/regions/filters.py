@@ -24,10 +24,13 @@ def gradient(planes: np.ndarray, sigma: float) -> np.ndarray:
 
 def halve(planes: np.ndarray) -> np.ndarray:
     """The means of 2×2 pixels. An odd last row or column is repeated."""
-    odd = ((0, 0), (0, planes.shape[1] % 2), (0, planes.shape[2] % 2))
-    planes = np.pad(planes, odd, mode="edge")
-    rows = planes[:, ::2] + planes[:, 1::2]
-    return (rows[..., ::2] + rows[..., 1::2]) / 4
+    for axis in (1, 2):
+        lines = planes.swapaxes(0, axis)
+        pairs, sums = len(lines) // 2, lines[::2].copy("K")
+        sums[:pairs] += lines[1::2]
+        sums[pairs:] *= 2
+        planes = sums.swapaxes(0, axis)
+    return planes / 4
 
 
 @kernel
