@@ -121,3 +121,11 @@ def test_overlapping_blas_limits_leave_none_behind():
         assert 1 in threads()
         second.__exit__(None, None, None)
         assert 1 not in threads()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (4, 6), (5, 7)])
+def test_halving_averages_four_pixels_and_repeats_an_odd_edge(shape):
+    planes = np.random.default_rng(0).random((2, *shape))
+    even = np.pad(planes, [(0, 0), *((0, side % 2) for side in shape)], mode="edge")
+    expected = even.reshape(2, even.shape[1] // 2, 2, -1, 2).mean(axis=(2, 4))
+    np.testing.assert_allclose(regions.halve(planes), expected)

@@ -29,9 +29,8 @@ def choose(
     cues = RegionCues(evidence, border, boundary, count)
 
     def score(masks: np.ndarray) -> np.ndarray:
-        return models.object(cues(masks)) ** SCORE_POWER - _HINT_PENALTY * _contradicts(
-            masks, hinted
-        )
+        penalty = _HINT_PENALTY * _contradicts(masks, hinted)
+        return models.object(cues(masks)) ** SCORE_POWER - penalty
 
     regions, partitions = Regions(score), {}
     for name, (partition, *others) in propose(evidence, boundary, count, seed).items():
