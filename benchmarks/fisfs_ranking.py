@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from benchmarks.fisfs_examples import Example
-from benchmarks.training import Batch, descend
+from benchmarks.training import Batch, descend, through_softmax
 from fuzzyseg.learned.perceptron import Perceptron, standardise
 from fuzzyseg.learned.splitting.choice import SCORE_POWER
 from fuzzyseg.learned.splitting.objectness import RegionCues
@@ -37,7 +37,7 @@ class Contest:
         rating = expit(odds)
         scores = rating**SCORE_POWER
         wins = softmax(self.uses @ scores / _TEMPERATURE)
-        along_scores = wins * (self.errors - wins @ self.errors) @ self.uses / _TEMPERATURE
+        along_scores = through_softmax(wins, self.errors, None) @ self.uses / _TEMPERATURE
         along_odds = along_scores * SCORE_POWER * scores * (1 - rating)
         return (rating - self.targets) / len(odds) + _ERROR_WEIGHT * along_odds
 

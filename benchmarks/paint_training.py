@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from benchmarks.training import Adam
+from benchmarks.training import Adam, through_softmax
 from fuzzyseg.integrals import two_additive_basis, two_additive_gradient
 from fuzzyseg.learned.painting.fusion import Fusion
 from fuzzyseg.learned.perceptron import Perceptron
@@ -81,12 +81,12 @@ def fit_fusion(
         by_integral = slope * sharpness / integral
         by_weights = np.tensordot(by_integral, basis, 2).reshape(size, size)
         by_memberships = by_integral[..., None] * two_additive_gradient(memberships, weights)
-        by_scores = _through_softmax(memberships, by_memberships, axis=0)
+        by_scores = through_softmax(memberships, by_memberships, axis=0)
         found = []
         for index, trainee in enumerate(trainees.values()):
             alone = _SOURCE_LOSS * _loss_slope(memberships[..., index], case)
             found += trainee.backward(by_scores[..., index] + alone)
-        by_logits = _through_softmax(weights, by_weights, axis=None)
+        by_logits = through_softmax(weights, by_weights, axis=None)
         return [*found, by_logits, np.array([np.vdot(slope, np.log(integral))])]
 
     layers = [layer for each in trainees.values() for layer in (each.hidden, each.output)]
@@ -114,8 +114,4 @@ def _loss_slope(shares: np.ndarray, case: Case) -> np.ndarray:
     by_shares[0] = 0  # the background
     importance = ((held * areas + pixels) / union)[1:].mean(axis=0)
     log_loss = importance * (shares - pixels / np.maximum(areas, 1e-6))
-    return _through_softmax(shares, by_shares, axis=0) + _LOG_LOSS * log_loss
-
-
-def _through_softmax(shares: np.ndarray, slope: np.ndarray, axis: int | None) -> np.ndarray:
-    return shares * (slope - (shares * slope).sum(axis=axis, keepdims=True))
+    return through_softmax(shares, by_shares, axis=0) + _LOG_LOSS * log_loss

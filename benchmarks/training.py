@@ -31,6 +31,11 @@ class Adam:
         self.weights[:-1] *= 1 - rate * self.decay  # the last row holds the biases
 
 
+def through_softmax(shares: np.ndarray, slope: np.ndarray, axis: int | None) -> np.ndarray:
+    """A loss's slope along the scores whose softmax is `shares`, given its `slope` along those."""
+    return shares * (slope - (shares * slope).sum(axis=axis, keepdims=True))
+
+
 def fit_perceptron(rows: Sequence[Rows], noise: float, decay: float, steps: int) -> Perceptron:
     """Minimise the logistic loss. `noise` on the cues and weight `decay` prevent overfitting."""
     rng, names = np.random.default_rng(0), list(rows[0][0])
